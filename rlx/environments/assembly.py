@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rlx.core.errors import SettingError
-from rlx.environments.model import MDP, OUTCOME
+from rlx.environments.model import MDP, OUTCOME, PAIRS_PER_BLOCK
 from rlx.environments.rewards import NO_REWARD, Distribution
 
-MAX_OUTCOMES = 50_000_000  # 3.6 GB, with the sampler's copy
+MAX_OUTCOMES = 50_000_000  # 2 GB, with the sampler's tables
 MAX_COPIES = 8
 ROUNDING = 1e-6  # how far from 1 probabilities may sum; float32 files need this much
 
@@ -19,9 +19,9 @@ ROUNDING = 1e-6  # how far from 1 probabilities may sum; float32 files need this
 class Transitions(NamedTuple):
     """Arrays with an entry per transition, in any order."""
 
-    pair: NDArray[np.int64]  # state * number of actions + action
+    pair: NDArray[np.integer]  # state * number of actions + action
     p: NDArray[np.float64]
-    to: NDArray[np.int64]
+    to: NDArray[np.integer]
     reward: NDArray[Any]  # the reward itself, or its place in a list of distributions
 
     def take(self, which: NDArray[Any]) -> "Transitions":
@@ -60,12 +60,15 @@ def assemble(
     pair, p, to, reward = transitions
     if distributions is None:
         outcomes = np.zeros(len(pair), OUTCOME)
-        outcomes["p"], outcomes["reward"], outcomes["state"] = p / totals[pair], reward, to
+        outcomes["reward"], outcomes["state"] = reward, to
+        for low in range(0, len(pair), PAIRS_PER_BLOCK):  # all at once would take a third more memory
+            part = slice(low, low + PAIRS_PER_BLOCK)
+            outcomes["p"][part] = p[part] / totals[pair[part]]
     else:
         outcomes, source = _branched(reward, distributions)
         outcomes["p"] *= (p / totals[pair])[source]
         outcomes["state"], pair = to[source], pair[source]
-    first = np.concatenate([[0], np.cumsum(np.bincount(pair, minlength=pair_count))])
+    first = np.searchsorted(pair, np.arange(pair_count + 1, dtype=pair.dtype))
 
     start = np.asarray(start, float)
     check_probabilities(start, "the start states")

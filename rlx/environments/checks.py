@@ -78,7 +78,7 @@ def _edges(mdp: MDP, taken: Mask) -> tuple[NDArray[np.int32], NDArray[np.int32]]
     """The states before and after each outcome that can happen."""
     possible = (mdp.outcomes["p"] > 0) & np.repeat(taken.ravel(), np.diff(mdp.first))
     sources = np.repeat(np.arange(len(mdp.states), dtype=np.int32), np.diff(mdp.first[:: len(mdp.actions)]))
-    return sources[possible], mdp.outcomes["state"].astype(np.int32)[possible]
+    return sources[possible], mdp.outcomes["state"][possible]
 
 
 def _reached(origins: Mask, sources: NDArray[np.int32], targets: NDArray[np.int32]) -> Mask:

@@ -1,8 +1,9 @@
 """The one representation of a finite MDP."""
 
 import hashlib
+import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -23,7 +24,10 @@ class RewardNoise(IntEnum):
     NORMAL = 2  # with standard deviation `spread`
 
 
-OUTCOME = np.dtype([("p", "f8"), ("state", "i8"), ("reward", "f8"), ("spread", "f8"), ("noise", "i8")])
+OUTCOME = np.dtype([("p", "f8"), ("reward", "f8"), ("spread", "f8"), ("state", "i4"), ("noise", "i4")])
+# Seeds derive from a model's digest, so it hashes outcomes in this form, however they are held.
+HASHED_OUTCOME = np.dtype([("p", "f8"), ("state", "i8"), ("reward", "f8"), ("spread", "f8"), ("noise", "i8")])
+PAIRS_PER_BLOCK = 2**14
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +51,9 @@ class MDP:
     def digest(self) -> str:
         """A hash of all that a run can depend on, the order of states and actions included."""
         digest = hashlib.sha256(json.dumps([list(self.states), list(self.actions)]).encode())
-        for array in (self.start, self.first, self.outcomes, self.features):
+        names = list(HASHED_OUTCOME.fields or ())
+        outcomes = (block[names].astype(HASHED_OUTCOME) for _, block in self.blocks())
+        for array in itertools.chain([self.start, self.first], outcomes, [self.features]):
             if array is not None:
                 digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:32]
@@ -60,6 +66,12 @@ class MDP:
     @cached_property
     def terminal(self) -> NDArray[np.bool_]:
         return np.diff(self.first[:: len(self.actions)]) == 0
+
+    def blocks(self) -> Iterator[tuple[NDArray[np.int64], NDArray[np.void]]]:
+        """Parts of `first`, each with its outcomes. Working through these takes little memory."""
+        for pair in range(0, len(self.first) - 1, PAIRS_PER_BLOCK):
+            first = self.first[pair : pair + PAIRS_PER_BLOCK + 1]
+            yield first, self.outcomes[first[0] : first[-1]]
 
     def stuck_state(self, allowed: NDArray[np.bool_]) -> str | None:
         """The first state, terminal ones aside, that has no legal action among the allowed ones."""

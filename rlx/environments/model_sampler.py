@@ -10,15 +10,9 @@ from rlx.environments.model import MDP, RewardNoise
 from rlx.kernel import Compiled, Stream, cold, frozen, pick, unlikely
 
 # A pair has a slot per outcome. One is drawn uniformly, and yields to its alias on a draw past its threshold.
-SLOT = np.dtype(
-    {
-        "names": ["threshold", "alias", "reward", "spread", "state", "end", "noise"],
-        "formats": ["i4", "u4", "f8", "f8", "u4", "u2", "u2"],
-    }
-)
+SLOT = np.dtype([("threshold", "i4"), ("alias", "u4")])
 PAIR = np.dtype([("first", "u4"), ("count", "u4")])
 WHOLE_SLOT = 2**32
-PAIRS_AT_ONCE = 2**14  # making their tables takes several times the memory of the tables
 ILLEGAL = 3  # how an episode ends on an action that its state does not have
 UNIFORM = int(RewardNoise.UNIFORM)
 
@@ -28,13 +22,13 @@ _tables: weakref.WeakKeyDictionary[MDP, tuple[NDArray[Any], ...]] = weakref.Weak
 class ModelSampler(Compiled):
     def __init__(self, mdp: MDP, rng: Stream) -> None:
         if mdp not in _tables:
-            _tables[mdp] = _tabulate(mdp)
-        self.pairs, self.slots = _tables[mdp]
+            _tables[mdp] = tuple(map(frozen, (*_tabulate(mdp), mdp.outcomes, mdp.terminal)))
+        self.pairs, self.slots, self.starts, self.outcomes, self.terminal = _tables[mdp]
         self.rng = rng
         self.state = 0
 
     def reset(self) -> int:
-        self.state = self.draw(len(self.pairs) - 1, 0)[0]
+        self.state = self.starts[self.draw_slot(len(self.pairs) - 1, 0) - len(self.outcomes)]
         return self.state
 
     def step(self, action: int) -> tuple[int, float, int]:
@@ -53,12 +47,14 @@ class ModelSampler(Compiled):
         slot = self.slots[drawn]
         return pick(word >> 32 < slot["threshold"], drawn, slot["alias"])
 
-    def outcome(self, number: int) -> tuple[int, float, int]:
-        slot = self.slots[number]
-        reward = slot["reward"]
-        if unlikely(slot["noise"]):
-            reward += slot["spread"] * self._noise(slot["noise"])
-        return int(slot["state"]), reward, int(slot["end"])
+    def outcome(self, slot: int) -> tuple[int, float, int]:
+        if unlikely(slot >= len(self.outcomes)):
+            return 0, 0.0, ILLEGAL
+        outcome = self.outcomes[slot]
+        state, reward = int(outcome["state"]), outcome["reward"]
+        if unlikely(outcome["noise"]):
+            reward += outcome["spread"] * self._noise(outcome["noise"])
+        return state, reward, int(self.terminal[state])
 
     @cold
     def _noise(self, kind: int) -> float:
@@ -66,26 +62,23 @@ class ModelSampler(Compiled):
 
 
 def _tabulate(mdp: MDP) -> tuple[NDArray[Any], ...]:
-    """The alias tables. An extra state's first action draws the start; illegal pairs share a last slot."""
-    starts, outcomes, count = np.flatnonzero(mdp.start), mdp.outcomes, len(mdp.outcomes)
-    slots = np.zeros(count + len(starts) + 1, SLOT)
-    for name in ("reward", "spread", "state", "noise"):
-        slots[name][:count] = outcomes[name]
-    slots["end"][:count] = mdp.terminal[outcomes["state"]]
-    slots["state"][count:-1] = starts
-    slots["end"][-1] = ILLEGAL
+    """The pairs, their slots, and the start states.
 
+    After the outcomes' slots come those of the starts, which an extra state's first action draws. Illegal
+    pairs share a last one.
+    """
+    starts, count = np.flatnonzero(mdp.start), len(mdp.outcomes)
+    slots = np.zeros(count + len(starts) + 1, SLOT)
     _fill_aliases(slots, count, mdp.start[starts], np.array([0, len(starts)]))
     _fill_aliases(slots, len(slots) - 1, np.ones(1), np.array([0, 1]))
-    for pair in range(0, len(mdp.first) - 1, PAIRS_AT_ONCE):
-        first = mdp.first[pair : pair + PAIRS_AT_ONCE + 1]
-        _fill_aliases(slots, first[0], outcomes["p"][first[0] : first[-1]], first)
+    for first, outcomes in mdp.blocks():
+        _fill_aliases(slots, first[0], outcomes["p"], first)
 
     pairs = np.zeros((len(mdp.states) + 1, len(mdp.actions)), PAIR)
     pairs["count"][:-1] = np.diff(mdp.first).reshape(mdp.legal.shape)
     pairs["first"][:-1] = np.where(mdp.legal, mdp.first[:-1].reshape(mdp.legal.shape), len(slots) - 1)
     pairs[-1, 0] = count, len(starts)
-    return frozen(pairs), frozen(slots)
+    return pairs, slots, starts
 
 
 def _fill_aliases(slots: NDArray[Any], place: int, p: NDArray[np.float64], edges: NDArray[np.int64]) -> None:

@@ -55,12 +55,12 @@ class Distribution:
         """Equally likely outcomes that still lack their next state."""
         if self.form == "choice":
             return np.array(
-                [(1 / len(self.numbers), 0, x, 0, RewardNoise.NONE) for x in self.numbers], OUTCOME
+                [(1 / len(self.numbers), x, 0, 0, RewardNoise.NONE) for x in self.numbers], OUTCOME
             )
         if self.form == "normal":
-            return np.array([(1, 0, *self.numbers, RewardNoise.NORMAL)], OUTCOME)
+            return np.array([(1, *self.numbers, 0, RewardNoise.NORMAL)], OUTCOME)
         low, high = self.numbers
-        return np.array([(1, 0, high / 2 + low / 2, high / 2 - low / 2, RewardNoise.UNIFORM)], OUTCOME)
+        return np.array([(1, high / 2 + low / 2, high / 2 - low / 2, 0, RewardNoise.UNIFORM)], OUTCOME)
 
 
 def finite_number(value: Any, *key: str | int) -> float:

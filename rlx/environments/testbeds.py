@@ -58,12 +58,14 @@ class RandomMDP(FiniteEnvironment):
             return (bits.random_raw((pairs, columns)) >> 11) * 2.0**-53
 
         # Sorted draws, moved apart, are distinct. A random rotation makes every state as likely as any other.
-        to = np.sort(uniform(count) * (self.states - count + 1)).astype(np.int64) + np.arange(count)
-        to = (to + (uniform(1) * self.states).astype(np.int64)) % self.states
+        to = np.sort(uniform(count) * (self.states - count + 1)).astype(np.int32)
+        to += np.arange(count, dtype=np.int32) + (uniform(1) * self.states).astype(np.int32)
+        to %= self.states
         p = 0.2 + uniform(count)
         p /= p.cumsum(axis=1)[:, -1:]  # `sum` may add in another order on another CPU
         rewards = 2 * uniform(count) - 1
-        transitions = Transitions(np.arange(pairs).repeat(count), p.ravel(), to.ravel(), rewards.ravel())
+        numbers = np.arange(pairs, dtype=np.int32).repeat(count)
+        transitions = Transitions(numbers, p.ravel(), to.ravel(), rewards.ravel())
         start = np.full(self.states, 1 / self.states)
         return assemble(Numbered(self.states), Numbered(self.actions), start, transitions)
 

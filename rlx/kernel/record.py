@@ -30,7 +30,10 @@ def _shared_digest(values: NDArray[Any]) -> bytes:
     """Remembered, as all jobs of a grid share a large model."""
     if id(values) not in _digests:
         fields = [values[name] for name in values.dtype.names] if values.dtype.names else [values]  # no gaps
-        _digests[id(values)] = hashlib.sha256(b"".join(field.tobytes() for field in fields)).digest()
+        digest = hashlib.sha256()
+        for field in fields:
+            digest.update(field.tobytes())
+        _digests[id(values)] = digest.digest()
         weakref.finalize(values, _digests.pop, id(values))
     return _digests[id(values)]
 

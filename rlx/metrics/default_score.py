@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlx.environments.assembly import repeats
 from rlx.environments.base import TERMINAL, Environment
 from rlx.environments.model import MDP
 from rlx.environments.random_play import random_steps
@@ -55,16 +56,21 @@ def pay_of(environment: Environment) -> Pay:
 
 def _from_model(model: MDP) -> Pay:
     """By each pair's mean reward for going on and for ending, as noise around those tells nothing."""
-    outcomes, ends = model.outcomes, model.terminal[model.outcomes["state"]]
+    can_end = bool(model.terminal[model.outcomes["state"]].any())
+    return Pay(
+        _common_reward(model, ends=False), _common_reward(model, ends=True) if can_end else None, can_end
+    )
 
-    def common_reward(among: np.ndarray) -> float | None:
-        chances = np.bincount(model.pairs, outcomes["p"] * among)
-        means = (
-            np.bincount(model.pairs, outcomes["p"] * among * outcomes["reward"])[chances > 0]
-            / chances[chances > 0]
-        )
-        return (
-            float(f"{means[0]:.12g}") if len(means) and np.allclose(means, means[0], 1e-12, 1e-14) else None
-        )
 
-    return Pay(common_reward(~ends), common_reward(ends), bool(ends.any()))
+def _common_reward(model: MDP, ends: bool) -> float | None:
+    common = None
+    for first, outcomes in model.blocks():
+        pairs, _ = repeats(np.diff(first))
+        p = outcomes["p"] * (model.terminal[outcomes["state"]] == ends)
+        chances = np.bincount(pairs, p)
+        means = np.bincount(pairs, p * outcomes["reward"])[chances > 0] / chances[chances > 0]
+        if len(means):
+            common = means[0] if common is None else common
+            if not np.allclose(means, common, 1e-12, 1e-14):
+                return None
+    return None if common is None else float(f"{common:.12g}")

@@ -103,6 +103,8 @@ def test_a_random_mdp_has_distinct_successors(states, successors):
 
 def test_a_random_mdp_depends_on_its_seed_alone():
     assert make("random_mdp").model.digest == "a311d88586f3f582ebeae0e548073824"
+    in_several_blocks = make("random_mdp", states=9000, actions=4, successors=3)
+    assert in_several_blocks.model.digest == "a3f5007f7c1cade91951959d319b1af9"
     assert make("random_mdp", seed=1).model.digest != make("random_mdp").model.digest
 
 

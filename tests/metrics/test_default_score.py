@@ -1,8 +1,13 @@
 """The default score tells learning from random play, and points the right way."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 
 import rlx
+from rlx.components import Catalogue
+from rlx.metrics.default_score import Pay, pay_of
 from tests.harness import only_job
 
 
@@ -75,3 +80,14 @@ def test_a_report_counts_the_episodes_that_a_time_limit_cut_off_and_a_figure_nam
     assert "time limit of 2 steps" in report
     assert "cut off, over all runs: 12 of 12 for Q" in report
     assert "Q (alpha=0.25" in outcome.plot_curves().legends[0].get_texts()[0].get_text()
+
+
+def test_one_odd_reward_at_the_end_of_a_large_model_is_noticed():
+    settings = {"type": "random_mdp", "states": 20_000, "actions": 2, "successors": 2}
+    model = Catalogue().make("environment", settings).model
+    outcomes = model.outcomes.copy()
+    outcomes["reward"] = -1
+    task = SimpleNamespace(step_and_end_rewards=None, model=replace(model, outcomes=outcomes))
+    assert pay_of(task) == Pay(on_the_way=-1)
+    outcomes["reward"][-1] = 0
+    assert pay_of(task) == Pay()
