@@ -121,6 +121,11 @@ def fast_exp2(exponents: Row) -> Any:
     return np.exp2(exponents)
 
 
+def find(values: Row, number: float) -> int:
+    """Where the number first occurs, or -1."""
+    return values.tolist().index(number) if number in values.tolist() else -1
+
+
 def sample(weights: Row, u: float) -> int:
     """The index that u in [0, 1) picks, each in proportion to its weight. A zero weight is never picked."""
     sums = list(accumulate(weights.tolist()))

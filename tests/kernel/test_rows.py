@@ -3,6 +3,7 @@ import pytest
 from scipy import special, stats
 
 from rlx.kernel import Compiled, Rows, Stream, fma, positions, row, sample
+from rlx.kernel.row import find
 from tests.compiled import run_compiled
 
 SIZES = [1, 3, 4, 8, 21, 171, 256, 257, 1024]
@@ -61,7 +62,7 @@ class Sampler(Compiled):
             self.picked[i] = sample(self.weights, self.draws[i])
 
 
-@pytest.mark.parametrize("size", [4, 10, 300])
+@pytest.mark.parametrize("size", [4, 10, 64, 65, 171, 300, 4096])
 def test_sampling_inverts_the_distribution_function(size):
     rng = np.random.default_rng(size)
     weights, draws = rng.random(size) * (np.arange(size) % 3 > 0), rng.random(2000)
@@ -75,7 +76,35 @@ def test_sampling_never_runs_off_either_end():
     assert run_compiled(Sampler([0, *[0.1] * 7, 0, 0], edges)).picked.tolist() == [1, 7]
 
 
-@pytest.mark.parametrize("size", [4, 10])
+@pytest.mark.parametrize("size", [96, 171, 300])
+def test_a_long_row_never_gives_an_index_without_weight(size):
+    rng = np.random.default_rng(size)
+    for _ in range(50):
+        weights = np.zeros(size)
+        weights[rng.choice(size, 5)] = 10 ** rng.uniform(-20, 0, 5)
+        sums = np.cumsum(weights)[weights > 0] / weights.sum()
+        draws = np.clip([0, *sums, *np.nextafter(sums, 0), *np.nextafter(sums, 2)], 0, np.nextafter(1, 0))
+        assert weights[run_compiled(Sampler(weights, draws)).picked].all()
+
+
+class Finder(Compiled):
+    def __init__(self, values):
+        self.values, self.found = row(values), np.zeros(4, int)
+
+    def main(self):
+        self.found[0], self.found[1] = find(self.values, 7.0), self.values.argmax()
+        self.found[2], self.found[3] = find(self.values, 0.0), find(self.values, 1.0)
+
+
+@pytest.mark.parametrize("size", [3, 8, 21, 64, 65])
+def test_the_first_of_equal_numbers_is_found_and_padding_is_not(size):
+    values = [*[1] * (size - 2), 7, 7]
+    plain = Finder(values)
+    plain.main()
+    assert run_compiled(Finder(values)).found.tolist() == plain.found.tolist() == [size - 2, size - 2, -1, 0]
+
+
+@pytest.mark.parametrize("size", [4, 10, 171])
 def test_a_row_of_nan_gives_an_index_in_range(size):
     assert run_compiled(Sampler([np.nan] * size, [0.5])).picked.tolist() == [0]
     assert run_compiled(Arithmetic([0] * 4, [np.nan] * 4, np.float64)).numbers[3] == 0

@@ -8,11 +8,12 @@ from rlx.agents.task import Clock, Task
 from rlx.core.arrays import Floats, Mask
 from rlx.core.errors import SettingError
 from rlx.environments.legal_actions import LegalActions
-from rlx.kernel import Compiled, Row, Rows, row, unlikely
+from rlx.kernel import Compiled, Row, Rows, positions, row, unlikely
 from rlx.kernel.hints import returned
-from rlx.kernel.row import MAX_ROW_LENGTH, padded
+from rlx.kernel.row import MAX_ROW_LENGTH, REGISTER_BYTES, padded
 
 FORBIDDEN = -np.inf
+LANES = REGISTER_BYTES // 8
 
 
 def row_width(task: Task) -> int:
@@ -34,7 +35,8 @@ class PaddingMask(ActionMask):
         self.mask = row(mask)
 
     def apply(self, values: Row, state: Any) -> Any:
-        return values + self.mask
+        """Only the last register can hold padding. Adding -0.0 to the others compiles to nothing."""
+        return values + np.where(positions(values) < len(values) - LANES, -0.0, self.mask)
 
 
 class MaskByState(ActionMask):

@@ -38,13 +38,19 @@ def _where(v: Vectors, x: Any, symbol: str, bound: float, if_so: Any, otherwise:
     return v.b.select(v.b.fcmp_ordered(symbol, x, v.constant(bound)), if_so, otherwise)
 
 
-def _power_of_two(v: Vectors, x: Any, polynomial: Sequence[float]) -> Any:
-    """2^x = 2^n 2^f for the nearest integer n. It must not overflow, and is 0 where it nearly underflows."""
+def _split_power(v: Vectors, x: Any, polynomial: Sequence[float]) -> tuple[Any, Any]:
+    """2^x = 2^f 2^n for the nearest integer n. Gives 2^f, and n in the bits of a float's exponent."""
     b, shift, rounder = v.b, _fraction_bits(v), v.constant(1.5 * 2 ** FRACTION_BITS[v.bits])
     shifted = b.fadd(x, rounder)  # this leaves n in the lowest bits
     mantissa = _polynomial(v, b.fsub(x, b.fsub(shifted, rounder)), polynomial)
-    scaled = b.add(b.bitcast(mantissa, shift.type), b.shl(b.bitcast(shifted, shift.type), shift))
-    return _where(v, x, ">", 2 - BIAS[v.bits], b.bitcast(scaled, v.kind.chunk), v.constant(0))
+    return mantissa, b.shl(b.bitcast(shifted, shift.type), shift)
+
+
+def _power_of_two(v: Vectors, x: Any, polynomial: Sequence[float]) -> Any:
+    """2^x must not overflow, and is 0 where it nearly underflows."""
+    mantissa, whole = _split_power(v, x, polynomial)
+    scaled = v.b.bitcast(v.b.add(v.b.bitcast(mantissa, whole.type), whole), v.kind.chunk)
+    return _where(v, x, ">", 2 - BIAS[v.bits], scaled, v.constant(0))
 
 
 def fast_exp2(v: Vectors, x: Any) -> Any:
@@ -78,7 +84,10 @@ def log(v: Vectors, x: Any) -> Any:
 
 
 def tanh(v: Vectors, x: Any) -> Any:
-    """1 - 2 / (e^2x + 1), and NaN for NaN."""
-    b, exponent = v.b, v.smaller(v.constant(100), v.b.fmul(x, v.constant(2 * LOG2_E)))
-    growth = b.fadd(_power_of_two(v, exponent, EXP2[v.bits]), v.constant(1))
-    return _where(v, x, "<=", math.inf, b.fsub(v.constant(1), b.fdiv(v.constant(2), growth)), x)
+    """1 - 2 / (e^2x + 1). The bounds on the exponent let NaN through."""
+    b, exponent = v.b, v.b.fmul(x, v.constant(2 * LOG2_E))
+    exponent = v.larger(v.constant(-100), v.smaller(v.constant(100), exponent))
+    mantissa, whole = _split_power(v, exponent, EXP2[v.bits])
+    scale = b.bitcast(b.add(whole, b.bitcast(v.constant(1), whole.type)), v.kind.chunk)
+    growth = v.intrinsic("fma", mantissa, scale, v.constant(1))
+    return b.fsub(v.constant(1), b.fdiv(v.constant(2), growth))

@@ -11,10 +11,10 @@ from numba import types
 from numba.core import cgutils
 
 from rlx.kernel import layout, stream
-from rlx.kernel.compiler import elementary, memory
+from rlx.kernel.compiler import elementary, memory, sampling
 from rlx.kernel.compiler.kinds import I1, I32, I64, Operation, RowKind, is_number
 from rlx.kernel.compiler.vectors import Vectors
-from rlx.kernel.row import below_max, fast_exp2, fma, positions, row, sample
+from rlx.kernel.row import below_max, fast_exp2, find, fma, positions, row, sample
 
 Emit = Callable[..., Any]
 
@@ -105,20 +105,32 @@ def _below_max(v: Vectors, x: Any) -> Any:
 
 def _argmax(v: Vectors, x: Any) -> Any:
     """0 if no lane equals the maximum, as in a row of NaN."""
-    b, best, none = v.b, v.reduce(x, -math.inf, v.larger), v.constant(v.kind.size, I32)
+    first = _first_equal(v, x, v.reduce(x, -math.inf, v.larger))
+    return v.b.select(v.b.icmp_unsigned("<", first, I64(v.kind.size)), first, I64(0))
 
-    def step(chunk: Any, index: Any, earliest: Any) -> list[Any]:
-        found = b.select(b.fcmp_ordered("==", chunk, best), v.lane_numbers(index), none)
+
+def _first_equal(v: Vectors, x: Any, wanted: Any) -> Any:
+    """The row's length or more, if no lane is equal."""
+    b, lanes = v.b, v.kind.lanes
+
+    def set_bits(chunk: Any, index: Any, bits: Any) -> list[Any]:
+        own = b.zext(b.bitcast(b.fcmp_ordered("==", chunk, wanted), ir.IntType(lanes)), I64)
+        return [b.or_(bits, b.shl(own, b.mul(index, I64(lanes))))]
+
+    def keep_earliest(chunk: Any, index: Any, earliest: Any) -> list[Any]:
+        found = b.select(b.fcmp_ordered("==", chunk, wanted), v.lane_numbers(index), none)
         return [b.select(b.icmp_unsigned("<", found, earliest), found, earliest)]
 
-    if v.kind.chunks == 1:
-        flags = b.zext(b.bitcast(b.fcmp_ordered("==", v.chunk(x, 0), best), ir.IntType(v.kind.lanes)), I32)
-        first = memory.call(b, "llvm.cttz.i32", I32, flags, I1(0))
-    else:
-        first = memory.call(
-            b, f"llvm.vector.reduce.umin.v{v.kind.lanes}i32", I32, *v.fold(x, math.nan, [none], step)
-        )
-    return b.zext(b.select(b.icmp_unsigned("<", first, I32(v.kind.size)), first, I32(0)), I64)
+    if v.kind.size <= I64.width:
+        return memory.call(b, "llvm.cttz.i64", I64, *v.fold(x, math.nan, [I64(0)], set_bits), I1(0))
+    none = v.constant(v.kind.size, I32)
+    [earliest] = v.fold(x, math.nan, [none], keep_earliest)
+    return b.zext(memory.call(b, f"llvm.vector.reduce.umin.v{lanes}i32", I32, earliest), I64)
+
+
+def _find(v: Vectors, x: Any, number: Any) -> Any:
+    first, size = _first_equal(v, x, v.splat(number)), I64(v.kind.size)
+    return v.b.select(v.b.icmp_unsigned("<", first, size), first, I64(-1))
 
 
 def _all(v: Vectors, x: Any) -> Any:
@@ -127,28 +139,6 @@ def _all(v: Vectors, x: Any) -> Any:
 
     [flags] = v.fold(x, 1.0, [v.constant(1, I1)], step)
     return memory.call(v.b, f"llvm.vector.reduce.and.v{v.kind.lanes}i1", I1, flags)
-
-
-def _sample(v: Vectors, weights: Any, u: Any) -> Any:
-    """The number of running sums that u times their total reaches."""
-    b, lanes, size = v.b, v.kind.lanes, I64(v.kind.size)
-    buffer = v.buffer()
-
-    def accumulate(x: Any, index: Any, before: Any) -> list[Any]:
-        sums = b.fadd(before, v.running_sums(x))
-        v.store_chunk(sums, buffer, index, None)
-        return [v.shuffle(sums, [lanes - 1] * lanes)]
-
-    def count(x: Any, _: Any, so_far: Any) -> list[Any]:
-        reached = b.zext(b.bitcast(b.fcmp_ordered("<=", x, threshold), ir.IntType(lanes)), I64)
-        return [b.add(so_far, memory.call(b, "llvm.ctpop.i64", I64, reached))]
-
-    [total] = v.fold(weights, 0.0, [v.constant(-0.0)], accumulate)
-    threshold = b.fmul(total, v.splat(u))
-    [found] = v.fold(buffer if v.kind.wide else v.load(buffer, None), math.inf, [I64(0)], count)
-    if v.kind.size == lanes:  # no positive weight gives 0 either way
-        return b.and_(found, I64(lanes - 1))
-    return b.select(b.icmp_unsigned("<", found, size), found, I64(0))
 
 
 def _positions(v: Vectors, _: Any) -> Any:
@@ -220,7 +210,9 @@ def operation(function: Any, operands: Sequence[types.Type]) -> Operation | None
         case [] if function is positions:
             return on_row(kind, _positions)
         case [types.Float()] if function is sample:
-            return on_row(types.int64, _sample, kind.dtype)
+            return on_row(types.int64, sampling.sample, kind.dtype)
+        case [types.Float()] if function is find:
+            return on_row(types.int64, _find, kind.dtype)
         case [types.Integer()] if function is stream.lane_keys:
             return on_row(kind, _lane_keys, types.int64)
         case [types.Integer()] if function is operator.getitem:

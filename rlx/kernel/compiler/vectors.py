@@ -75,9 +75,13 @@ class Vectors:
         [x] = self.fold(
             row, neutral, [start], lambda x, _, so_far: [x if so_far is None else combine(so_far, x)]
         )
-        for bit in reversed(range(self.kind.lanes.bit_length() - 1)):
-            x = combine(x, self.shuffle(x, [lane ^ (1 << bit) for lane in range(self.kind.lanes)]))
-        return x
+        width = self.kind.lanes
+        if width * self.bits == 8 * REGISTER_BYTES:  # on most CPUs it is two registers, and one will do
+            width //= 2
+            x = combine(self.shuffle(x, list(range(width))), self.shuffle(x, list(range(width, 2 * width))))
+        for bit in reversed(range(width.bit_length() - 1)):
+            x = combine(x, self.shuffle(x, [lane ^ (1 << bit) for lane in range(width)]))
+        return self.shuffle(x, [lane % width for lane in range(self.kind.lanes)])
 
     def _each(self, body: Callable[[Any], None]) -> None:
         if self.kind.wide:
