@@ -41,9 +41,9 @@ class PosteriorSampling(ReplanningAgent):
         """A Dirichlet draw is a gamma draw for each count, normalised."""
         slot = int(self.model.pairs[state, action]["first"])
         while slot != NONE:
-            mass = self.rng.gamma(self.model.slots[slot]["count"])
+            mass = self.rng.gamma(self.model.links[slot]["count"])
             self.backups.add(self.model.links[slot]["successor"], mass)
-            slot = self.model.slots[slot]["next"]
+            slot = self.model.links[slot]["sibling"]
         self.spread_prior_mass(self.rng.exponential())
         self.backups.close(self.draw_mean_reward(state, action))
 

@@ -27,7 +27,7 @@ class ReplanningAgent(HorizonAgent):
         is_live = np.ones(task.state_count, bool) if task.model is None else ~task.model.terminal
         self.states, self.v = frozen(np.flatnonzero(is_live)), np.zeros(task.state_count)
         pairs = len(self.states) * self.width
-        self.backups = EstimatedBackups(task, pairs, len(self.model.slots) + pairs * self.extra_successors)
+        self.backups = EstimatedBackups(task, pairs, len(self.model.links) + pairs * self.extra_successors)
         self.steps_to_plan = 0
 
     def imagine(self, state: int, action: int) -> None:
@@ -60,8 +60,8 @@ class ReplanningAgent(HorizonAgent):
         pair = self.model.pairs[state, action]
         slot = int(pair["first"])
         while slot != NONE:
-            self.backups.add(self.model.links[slot]["successor"], self.model.slots[slot]["count"])
-            slot = self.model.slots[slot]["next"]
+            self.backups.add(self.model.links[slot]["successor"], self.model.links[slot]["count"])
+            slot = self.model.links[slot]["sibling"]
         self.backups.close(pair["rewards"] / max(pair["count"], 1) + bonus)
 
     @cold

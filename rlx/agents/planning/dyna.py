@@ -44,9 +44,9 @@ class AllOutcomes(CountModel):
         """The pair's mean reward, and a successor that is as likely as it has been."""
         pair = self.pairs[state, action]
         slot, draw = int(pair["first"]), agent.rng.integer(pair["count"])
-        while draw >= self.slots[slot]["count"]:
-            draw -= self.slots[slot]["count"]
-            slot = self.slots[slot]["next"]
+        while draw >= self.links[slot]["count"]:
+            draw -= self.links[slot]["count"]
+            slot = self.links[slot]["sibling"]
         successor, reward = self.links[slot]["successor"], pair["rewards"] / pair["count"]
         ends = successor == NONE
         discount = 0.0 if ends else self.discount

@@ -1,5 +1,7 @@
 """Models learned from experience. Each gives the backed-up value of a pair, and a state's predecessors."""
 
+from typing import Any
+
 import numpy as np
 
 from rlx.agents.planning.tabular import QTable
@@ -10,9 +12,10 @@ NONE = -1  # no link; as a successor, the end of the episode
 
 # A modelled transition. Those that lead to one state form a list, through `next` and `previous`.
 LINK = np.dtype([(name, "i4") for name in ("state", "action", "successor", "next", "previous")])
+# A pair's counted transitions form another list, through `sibling`.
+COUNTED_LINK = np.dtype([*LINK.descr, ("sibling", "i4"), ("count", "i8")])
 LAST_VISIT = np.dtype([("model_free", "f8"), ("alpha", "f8"), ("reward", "f8")])
 PAIR = np.dtype([("count", "i8"), ("rewards", "f8"), ("first", "i4"), ("slots", "i4")])
-SLOT = np.dtype([("count", "i8"), ("next", "i8")])
 UNMODELLED = np.dtype([("count", "i8"), ("model_free", "f8")])
 
 
@@ -21,10 +24,10 @@ def successor_of(t: Transition) -> int:
 
 
 class Model(Compiled):
-    def __init__(self, task: Task, links: int, other_bytes: int) -> None:
-        task.reserve(LINK.itemsize * links + 4 * task.state_count + other_bytes, "the model")
+    def __init__(self, task: Task, link: np.dtype[Any], links: int, other_bytes: int) -> None:
+        task.reserve(link.itemsize * links + 4 * task.state_count + other_bytes, "the model")
         self.discount = task.discount
-        self.links = np.full(links, NONE, LINK)
+        self.links = np.full(links, NONE, link)
         self.first_into = np.full(task.state_count, NONE, np.int32)
 
     def record(self, t: Transition, q: QTable) -> None:
@@ -71,7 +74,7 @@ class LastVisitModel(Model):
     def __init__(self, task: Task) -> None:
         self.width = task.action_count
         pairs = task.state_count * self.width
-        super().__init__(task, pairs, LAST_VISIT.itemsize * pairs)
+        super().__init__(task, LINK, pairs, LAST_VISIT.itemsize * pairs)
         self.visits = np.zeros(pairs, LAST_VISIT)
 
     def record(self, t: Transition, q: QTable) -> None:
@@ -99,30 +102,30 @@ class CountModel(Model):
         # All pairs draw their slots from one pool, with room for as many transitions as can occur.
         room = shape[0] * shape[1] * self.max_slots
         room = min(room, task.steps or room, len(task.model.outcomes) if task.model else room)
-        super().__init__(task, room, SLOT.itemsize * room + PAIR.itemsize * shape[0] * shape[1])
-        self.pairs, self.slots, self.used = np.zeros(shape, PAIR), np.zeros(room, SLOT), 0
+        super().__init__(task, COUNTED_LINK, room, PAIR.itemsize * shape[0] * shape[1])
+        self.pairs, self.used = np.zeros(shape, PAIR), 0
         self.pairs["first"] = NONE
 
     def record(self, t: Transition, q: QTable) -> None:
         pair = self.pairs[t.state, t.action]
         slot = int(pair["first"])
         while slot != NONE and self.links[slot]["successor"] != successor_of(t):
-            slot = self.slots[slot]["next"]
+            slot = self.links[slot]["sibling"]
         if slot == NONE and pair["slots"] < self.max_slots:
             slot = self.new_slot(t)
         if slot == NONE:
             self.record_unmodelled(t, q)
         else:
-            self.slots[slot]["count"] += 1
+            self.links[slot]["count"] += 1
             pair["count"] += 1
             pair["rewards"] += t.reward
 
     def new_slot(self, t: Transition) -> int:
         slot, pair = self.used, self.pairs[t.state, t.action]
-        if slot == len(self.slots):
+        if slot == len(self.links):
             raise ValueError("the environment made more distinct transitions than its own model has")
         self.used += 1
-        self.slots[slot]["next"] = pair["first"]
+        self.links[slot]["sibling"], self.links[slot]["count"] = pair["first"], 0
         pair["first"] = slot
         pair["slots"] += 1
         self.connect(slot, t)
@@ -139,8 +142,8 @@ class CountModel(Model):
         pair = self.pairs[state, action]
         total, slot = pair["rewards"], int(pair["first"])
         while slot != NONE:
-            total += self.slots[slot]["count"] * self.ahead(slot, q)
-            slot = self.slots[slot]["next"]
+            total += self.links[slot]["count"] * self.ahead(slot, q)
+            slot = self.links[slot]["sibling"]
         return total
 
     def value(self, state: int, action: int, q: QTable) -> float:

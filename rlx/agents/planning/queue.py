@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rlx.kernel import Compiled, Rows
+from rlx.kernel import Compiled, Rows, positions
+from rlx.kernel.row import find
 
 EMPTY = -1
 BRANCHES = 8  # a row of so many fills a register
@@ -38,23 +39,29 @@ class PriorityQueue(Compiled):
     def pop(self) -> int:
         """Remove the item with the highest priority, or the first of several. EMPTY if there is none."""
         while (bound := self.tree[0].max()) > 0:
-            entry = int(self.tree[0].argmax())
-            while entry < self.first_leaf:
-                entry = BRANCHES * (entry + 1) + int(self.tree[entry + 1].argmax())
-            row, lane = _place(entry)
-            is_highest = self.tree[row, lane] == bound
-            if is_highest:
-                self.tree[row, lane] = 0.0
-            self._tighten_above(row)
-            if is_highest:
-                return entry - self.first_leaf
+            row, lane = 0, find(self.tree[0], bound)
+            while lane >= 0 and BRANCHES * row < self.first_leaf:
+                row = BRANCHES * row + lane + 1
+                lane = find(self.tree[row], bound)
+            self._tighten(row, lane)
+            if lane >= 0:
+                return BRANCHES * row + lane - self.first_leaf
         return EMPTY
 
-    def _tighten_above(self, row: int) -> None:
+    def _tighten(self, row: int, cleared: int) -> None:
+        """Clear a lane of a row, unless that is -1, and make the bounds above it exact."""
+        highest = self._highest_beside(row, cleared)
+        if cleared >= 0:
+            self.tree[row, cleared] = 0.0
         while row > 0:
-            highest = self.tree[row].max()
             row, lane = _place(row - 1)
-            self.tree[row, lane] = highest
+            beside = self._highest_beside(row, lane)
+            self.tree[row, lane], highest = highest, max(highest, beside)
+
+    def _highest_beside(self, row: int, lane: int) -> float:
+        """Read before the lane is stored to, as a CPU stalls on reading a row just after that."""
+        entries = self.tree[row]
+        return np.where(positions(entries) == lane, 0.0, entries).max()
 
 
 def _place(entry: int) -> tuple[int, int]:

@@ -44,7 +44,13 @@ class SweepingAgent(TableAgent):
         self.sweep()
 
     def back_up(self, state: int, action: int) -> None:
+        self.revalue(state, action)
+        self.prioritise(state)
+
+    def revalue(self, state: int, action: int) -> None:
         self.q.assign(state, action, self.model.value(state, action, self.q))
+
+    def prioritise(self, state: int) -> None:
         change = abs(self.q.max(state) - self.passed_back[state])
         self.queue.put(state, pick(change > self.threshold, change, 0.0))
 
@@ -54,12 +60,19 @@ class SweepingAgent(TableAgent):
             if state == EMPTY:
                 break
             self.passed_back[state] = self.q.max(state)
-            number = self.model.first_into[state]
-            while number != NONE:
-                link = self.model.links[number]
-                self.back_up(np.int64(link["state"]), np.int64(link["action"]))  # type: ignore[arg-type]
-                self.clock.backups += 1
-                number = link["next"]
+            self.back_up_predecessors(state)
+
+    def back_up_predecessors(self, state: int) -> None:
+        """In two passes, as a CPU stalls on reading a row of values just after one of them changed."""
+        links, number = self.model.links, self.model.first_into[state]
+        while number != NONE:
+            self.revalue(int(links[number]["state"]), int(links[number]["action"]))
+            self.clock.backups += 1
+            number = links[number]["next"]
+        number = self.model.first_into[state]
+        while number != NONE:
+            self.prioritise(int(links[number]["state"]))
+            number = links[number]["next"]
 
 
 class Planner(SweepingAgent):
@@ -83,7 +96,7 @@ class PairPlanner(Planner):
         self.width = task.action_count
 
     def back_up(self, state: int, action: int) -> None:
-        self.q.assign(state, action, self.model.value(state, action, self.q))
+        self.revalue(state, action)
         self.queue.put(state * self.width + action, 0.0)
         change = abs(self.q.max(state) - self.passed_back[state])
         if change > self.threshold:
