@@ -35,6 +35,12 @@ class ForwardPass(Compiled):
         self.outputs = Rows(np.zeros(width))
         self.outdated = ALL  # the one network that has changed since, or NONE or ALL
 
+    def outdated_networks(self) -> tuple[int, int]:
+        """As a range. A row's length is a constant, so a single network is compiled without a loop."""
+        if len(self.outputs[0]) == 1:
+            return 0, 1
+        return (0, len(self.hidden)) if self.outdated == ALL else (self.outdated, self.outdated + 1)
+
     def outdate(self, network: int) -> None:
         self.outdated = network if self.outdated == NONE or self.outdated == network else ALL
 
@@ -116,14 +122,16 @@ class Networks(Function):
         return forward
 
     def _refresh(self, forward: ForwardPass) -> None:
+        """Layer by layer, so that the CPU can overlap the networks."""
         phi, code = self.features, forward.code
-        first, end = (0, self.count) if forward.outdated == ALL else (forward.outdated, forward.outdated + 1)
+        first, end = forward.outdated_networks()
         for network in range(first, end):
             total = phi.dot(code, self, network * phi.size)
-            hidden = self.activation.apply(total)
             nan_if_diverged = total * 0.0  # as the activation would hide an infinite weight
-            output = fma(hidden, self.output_weights[network], nan_if_diverged).sum() + self.biases[network]
-            forward.hidden[network], forward.outputs[0, network] = hidden, output
+            forward.hidden[network] = self.activation.apply(total) + nan_if_diverged
+        for network in range(first, end):
+            output = (forward.hidden[network] * self.output_weights[network]).sum() + self.biases[network]
+            forward.outputs[0, network] = output
             self.clock.check_divergence(output)
         forward.outdated = NONE
 

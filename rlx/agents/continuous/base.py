@@ -7,7 +7,7 @@ import numpy as np
 from rlx.agents.approximators.base import Approximator
 from rlx.agents.base import Agent
 from rlx.agents.learner import Learner
-from rlx.agents.parts.action_maps import NearestAction, ScaledActions
+from rlx.agents.parts.action_maps import ScaledActions, nearest_action
 from rlx.agents.parts.exploration import by_visits
 from rlx.agents.parts.schedules import Schedule
 from rlx.agents.parts.values import LearnedFunction
@@ -69,7 +69,7 @@ class ContinuousAgent(Agent):
         super().attach(task)
         actions, scale = task.actions, self.output_scale
         self.action_map = (
-            ScaledActions(actions, scale) if isinstance(actions, Box) else NearestAction(task, scale)
+            ScaledActions(actions, scale) if isinstance(actions, Box) else nearest_action(task, scale)
         )
         return task
 

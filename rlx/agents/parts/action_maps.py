@@ -7,9 +7,10 @@ import numpy as np
 
 from rlx.agents.parts.action_masks import action_mask, row_width
 from rlx.agents.task import Task
+from rlx.core.arrays import Floats
 from rlx.core.errors import SettingError
 from rlx.core.spaces import Box, Discrete
-from rlx.kernel import Compiled, Row, Rows, fma, row
+from rlx.kernel import Compiled, Row, Rows, fma, frozen, row
 from rlx.kernel.row import MAX_ROW_LENGTH
 
 
@@ -73,3 +74,25 @@ class NearestAction(ScaledActions):
     def apply(self, action: Row, state: Any) -> int:
         wanted = super().apply(action, state)[0]
         return int(self.mask.apply(-abs(self.points - wanted), state).argmax())
+
+
+class NearestOnScale(ScaledActions):
+    """The same for evenly spaced actions that are always legal, where only two can be the nearest."""
+
+    def __init__(self, points: Floats, scale: float | None = None) -> None:
+        super().__init__(Box(points[0], points[-1]), scale)
+        self.points, self.per_unit = frozen(points), (len(points) - 1) / (points[-1] - points[0])
+
+    def apply(self, action: Row, state: Any) -> int:
+        wanted = super().apply(action, state)[0]
+        below = min(int((wanted - self.low[0]) * self.per_unit), len(self.points) - 2)
+        return below + (self.points[below + 1] - wanted < wanted - self.points[below])
+
+
+def nearest_action(task: Task, scale: float | None) -> ScaledActions:
+    assert isinstance(task.actions, Discrete)
+    points = task.actions.quantities
+    gaps = np.diff(points)
+    is_even = len(gaps) > 0 and gaps[0] > 0 and np.allclose(gaps, gaps[0], rtol=1e-9, atol=0)
+    is_always_legal = task.model is None and task.legal is None and task.allowed is None
+    return NearestOnScale(points, scale) if is_even and is_always_legal else NearestAction(task, scale)

@@ -25,9 +25,9 @@ from rlx.kernel.cache import kernel_for
 from rlx.kernel.layout import Struct
 from rlx.kernel.machine import Kernel, Raised
 
-MAX_INTERLEAVED, MIN_INTERLEAVED = 16, 4
-CACHED_BYTES = 2**14  # the objects of interleaved runs, without their arrays, should fit the fastest cache
-MAX_INTERLEAVED_BYTES = 256 * 2**20
+MAX_INTERLEAVED, MIN_INTERLEAVED = 16, 2
+CACHED_BYTES = 2**14  # what interleaved runs read at every step should fit the fastest cache
+MAX_INTERLEAVED_BYTES = 2**27
 SECONDS_PER_CALL = 0.05  # then compiled code returns, for progress and Ctrl-C
 
 
@@ -39,8 +39,10 @@ def interleave(template: RunTemplate) -> int:
     """How many runs to step side by side."""
     if template.record.callbacks or template.task.synchronous or getattr(template.agent, "plans", False):
         return 1  # such steps are too long to overlap
-    cached = max(MIN_INTERLEAVED, CACHED_BYTES // template.record.graph.layout.nbytes)
-    return max(1, min(MAX_INTERLEAVED, cached, MAX_INTERLEAVED_BYTES // template.record.nbytes))
+    record = template.record
+    networks = sum(values.nbytes for values in record.stored.values() if values.dtype == np.float32)
+    cached = max(MIN_INTERLEAVED, CACHED_BYTES // (record.graph.layout.nbytes + networks))
+    return max(1, min(MAX_INTERLEAVED, cached, MAX_INTERLEAVED_BYTES // record.nbytes))
 
 
 class Worker:

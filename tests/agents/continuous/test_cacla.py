@@ -87,6 +87,15 @@ def test_a_discrete_environment_gets_the_nearest_action():
     assert [agent.action_map.apply(row([output]), 0) for output in outputs] == [1, 1, 2, 2, 2, 0, 0]
 
 
+@pytest.mark.parametrize("count", [2, 3, 4, 21, 22])
+def test_of_evenly_spaced_actions_it_gets_the_nearest_and_the_first_of_two_as_near(count):
+    points = np.linspace(-10, 10, count)
+    action_map = acting_in(Discrete(count, points=tuple(points)), output_scale=1).action_map
+    for output in (*points, *(points[1:] + points[:-1]) / 2, *np.random.default_rng(count).normal(0, 8, 200)):
+        assert action_map.apply(row([output]), 0) == abs(points - output).argmin()
+    assert action_map.apply(row([np.nan]), 0) == 0
+
+
 def test_the_nearest_action_is_a_legal_one():
     end = {"to": "end"}
     states = {"A": {"x": end, "y": end, "z": end}, "B": {"x": end, "y": end}, "end": {}}
