@@ -4,6 +4,7 @@ from rlx.agents.targets import TargetPolicy
 from rlx.agents.task import Task, Transition
 from rlx.components import register, setting
 from rlx.core.errors import SettingError
+from rlx.kernel import pick
 
 
 @register("acla")
@@ -31,4 +32,4 @@ class Acla(CriticAgent):
 
     def learn(self, t: Transition) -> None:
         low, high = self.targets
-        self.q.update(t.state, t.action, high if self.criticise(t) > 0 else low)
+        self.q.update(t.state, t.action, pick(self.criticise(t) > 0, high, low))
