@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rlx.core.errors import SettingError
-from rlx.environments.model import MDP, OUTCOME, PAIRS_PER_BLOCK
+from rlx.environments.model import MDP, NOISE, OUTCOME, PAIRS_PER_BLOCK
 from rlx.environments.rewards import NO_REWARD, Distribution
 
-MAX_OUTCOMES = 50_000_000  # 2 GB, with the sampler's tables
+MAX_OUTCOMES = 50_000_000  # 1.6 GB, with the sampler's tables
 MAX_COPIES = 8
 ROUNDING = 1e-6  # how far from 1 probabilities may sum; float32 files need this much
 
@@ -65,10 +65,12 @@ def assemble(
             part = slice(low, low + PAIRS_PER_BLOCK)
             outcomes["p"][part] = p[part] / totals[pair[part]]
     else:
-        outcomes, source = _branched(reward, distributions)
+        noises = _numbering([distribution.noise for distribution in (NO_REWARD, *distributions)])
+        extras["noises"] = np.array(list(noises), NOISE)
+        outcomes, source = _branched(reward, distributions, noises)
         outcomes["p"] *= (p / totals[pair])[source]
         outcomes["state"], pair = to[source], pair[source]
-    first = np.searchsorted(pair, np.arange(pair_count + 1, dtype=pair.dtype))
+    first = np.searchsorted(pair, np.arange(pair_count + 1, dtype=np.promote_types(pair.dtype, np.int32)))
 
     start = np.asarray(start, float)
     check_probabilities(start, "the start states")
@@ -125,10 +127,13 @@ def _numbering(items: Sequence[Any]) -> dict[Any, int]:
 
 
 def _branched(
-    kinds: NDArray[np.integer], distributions: Sequence[Distribution]
+    kinds: NDArray[np.integer], distributions: Sequence[Distribution], noises: Mapping[Any, int]
 ) -> tuple[NDArray[np.void], NDArray[np.int64] | slice]:
     """The outcomes, as a reward that is a choice of n numbers makes n, and the transition of each."""
-    branches = [distribution.branches() for distribution in distributions] or [NO_REWARD.branches()]
+    branches = [
+        np.array([(1, mean, 0, noises[distribution.noise]) for mean in distribution.means], OUTCOME)
+        for distribution in distributions or [NO_REWARD]
+    ]
     # Sampling is fastest when all pairs have equally many outcomes, so split the rewards alike.
     common = math.lcm(*map(len, branches))
     if common == 1:

@@ -53,14 +53,14 @@ def longest_episode(mdp: MDP) -> int:
 
 def reward_deviations(mdp: MDP) -> Floats:
     """The standard deviation of the reward of each legal pair."""
-    outcomes = mdp.outcomes
-    noise = outcomes["spread"] ** 2 / np.where(outcomes["noise"] == RewardNoise.UNIFORM, 3, 1)
+    outcomes, noises = mdp.outcomes, mdp.noises
+    noise = (noises["spread"] ** 2 / np.where(noises["kind"] == RewardNoise.UNIFORM, 3, 1))[outcomes["noise"]]
     squares = (outcomes["reward"] - mdp.rewards.ravel()[mdp.pairs]) ** 2 + noise
     return np.sqrt(np.bincount(mdp.pairs, outcomes["p"] * squares, mdp.legal.size))[mdp.legal.ravel()]
 
 
 def has_random_outcomes(mdp: MDP) -> bool:
-    return bool(np.diff(mdp.first).max() > 1 or mdp.outcomes["spread"].any())
+    return bool(np.diff(mdp.first).max() > 1 or mdp.noises["spread"][mdp.outcomes["noise"]].any())
 
 
 def is_deterministic(mdp: MDP) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -24,9 +24,10 @@ class RewardNoise(IntEnum):
     NORMAL = 2  # with standard deviation `spread`
 
 
-OUTCOME = np.dtype([("p", "f8"), ("reward", "f8"), ("spread", "f8"), ("state", "i4"), ("noise", "i4")])
+NOISE = np.dtype([("kind", "i8"), ("spread", "f8")])
+OUTCOME = np.dtype([("p", "f8"), ("reward", "f8"), ("state", "i4"), ("noise", "i4")])  # a place in `noises`
 # Seeds derive from a model's digest, so it hashes outcomes in this form, however they are held.
-HASHED_OUTCOME = np.dtype([("p", "f8"), ("state", "i8"), ("reward", "f8"), ("spread", "f8"), ("noise", "i8")])
+HASHED_OUTCOME = np.dtype([("p", "f8"), ("state", "i8"), ("reward", "f8"), ("spread", "f8"), ("kind", "i8")])
 PAIRS_PER_BLOCK = 2**14
 
 
@@ -46,17 +47,22 @@ class MDP:
     outcomes: NDArray[np.void]
     picture: tuple[str, ...] | None = None  # a grid's rows as text; state `row * width + column` is a cell
     features: NDArray[np.float64] | None = None  # a row per state, for approximators; one-hot if None
+    noises: NDArray[np.void] = field(default_factory=lambda: np.zeros(1, NOISE))  # the first is none
 
     @cached_property
     def digest(self) -> str:
         """A hash of all that a run can depend on, the order of states and actions included."""
         digest = hashlib.sha256(json.dumps([list(self.states), list(self.actions)]).encode())
-        names = list(HASHED_OUTCOME.fields or ())
-        outcomes = (block[names].astype(HASHED_OUTCOME) for _, block in self.blocks())
+        outcomes = (self._as_hashed(block) for _, block in self.blocks())
         for array in itertools.chain([self.start, self.first], outcomes, [self.features]):
             if array is not None:
                 digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:32]
+
+    def _as_hashed(self, outcomes: NDArray[np.void]) -> NDArray[np.void]:
+        noises = self.noises[outcomes["noise"]]
+        columns = outcomes["p"], outcomes["state"], outcomes["reward"], noises["spread"], noises["kind"]
+        return np.rec.fromarrays(columns, HASHED_OUTCOME)
 
     @cached_property
     def legal(self) -> NDArray[np.bool_]:

@@ -22,8 +22,8 @@ _tables: weakref.WeakKeyDictionary[MDP, tuple[NDArray[Any], ...]] = weakref.Weak
 class ModelSampler(Compiled):
     def __init__(self, mdp: MDP, rng: Stream) -> None:
         if mdp not in _tables:
-            _tables[mdp] = tuple(map(frozen, (*_tabulate(mdp), mdp.outcomes, mdp.terminal)))
-        self.pairs, self.slots, self.starts, self.outcomes, self.terminal = _tables[mdp]
+            _tables[mdp] = tuple(map(frozen, (*_tabulate(mdp), mdp.outcomes, mdp.noises, mdp.terminal)))
+        self.pairs, self.slots, self.starts, self.outcomes, self.noises, self.terminal = _tables[mdp]
         self.rng = rng
         self.state = 0
 
@@ -53,12 +53,14 @@ class ModelSampler(Compiled):
         outcome = self.outcomes[slot]
         state, reward = int(outcome["state"]), outcome["reward"]
         if unlikely(outcome["noise"]):
-            reward += outcome["spread"] * self._noise(outcome["noise"])
+            reward += self._noise(outcome["noise"])
         return state, reward, int(self.terminal[state])
 
     @cold
-    def _noise(self, kind: int) -> float:
-        return self.rng.between(-1.0, 1.0) if kind == UNIFORM else self.rng.normal()
+    def _noise(self, number: int) -> float:
+        noise = self.noises[number]
+        unit = self.rng.between(-1.0, 1.0) if noise["kind"] == UNIFORM else self.rng.normal()
+        return noise["spread"] * unit
 
 
 def _tabulate(mdp: MDP) -> tuple[NDArray[Any], ...]:

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Annotated, Any, Literal
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import PlainValidator
 
 from rlx.core.errors import SettingError, no_such
-from rlx.environments.model import OUTCOME, RewardNoise
+from rlx.environments.model import RewardNoise
 
 FORMS = {"choice": "[a, b, ...]", "uniform": "[low, high]", "normal": "[mean, sd]"}
 
@@ -51,16 +49,19 @@ class Distribution:
     def identity(self) -> Any:
         return self.numbers[0] if len(self.numbers) == 1 else {self.form: self.numbers}
 
-    def branches(self) -> NDArray[np.void]:
-        """Equally likely outcomes that still lack their next state."""
-        if self.form == "choice":
-            return np.array(
-                [(1 / len(self.numbers), x, 0, 0, RewardNoise.NONE) for x in self.numbers], OUTCOME
-            )
-        if self.form == "normal":
-            return np.array([(1, *self.numbers, 0, RewardNoise.NORMAL)], OUTCOME)
-        low, high = self.numbers
-        return np.array([(1, high / 2 + low / 2, high / 2 - low / 2, 0, RewardNoise.UNIFORM)], OUTCOME)
+    @property
+    def means(self) -> tuple[float, ...]:
+        """Of its equally likely branches, to each of which `noise` is added."""
+        if self.form == "uniform":
+            return (self.numbers[1] / 2 + self.numbers[0] / 2,)
+        return self.numbers if self.form == "choice" else self.numbers[:1]
+
+    @property
+    def noise(self) -> tuple[RewardNoise, float]:
+        """Its kind and its spread."""
+        if self.form == "uniform":
+            return RewardNoise.UNIFORM, self.numbers[1] / 2 - self.numbers[0] / 2
+        return (RewardNoise.NONE, 0.0) if self.form == "choice" else (RewardNoise.NORMAL, self.numbers[1])
 
 
 def finite_number(value: Any, *key: str | int) -> float:

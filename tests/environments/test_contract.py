@@ -78,7 +78,8 @@ def test_samples_follow_the_model(name, settings):
     assert_binomial(np.bincount(starts, minlength=len(mdp.states)), len(starts), mdp.start)
 
     outcomes, means = mdp.outcomes, mdp.rewards.ravel()
-    noise = outcomes["spread"] ** 2 / np.where(outcomes["noise"] == RewardNoise.UNIFORM, 3, 1)
+    noises = mdp.noises[outcomes["noise"]]
+    noise = noises["spread"] ** 2 / np.where(noises["kind"] == RewardNoise.UNIFORM, 3, 1)
     squares = outcomes["p"] * (noise + (outcomes["reward"] - means[mdp.pairs]) ** 2)
     variances, errors = np.bincount(mdp.pairs, squares, len(means)), done.rewards - means[pairs]
     often = visits > 500

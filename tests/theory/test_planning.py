@@ -20,7 +20,7 @@ def build(table):
     """An MDP from table[state][action] = [(probability, next state, reward), ...]."""
     width = max(map(len, table))
     pairs = [actions[a] if a < len(actions) else [] for actions in table for a in range(width)]
-    outcomes = np.array([(p, reward, 0, state, 0) for pair in pairs for p, state, reward in pair], OUTCOME)
+    outcomes = np.array([(p, reward, state, 0) for pair in pairs for p, state, reward in pair], OUTCOME)
     first = np.cumsum([0, *map(len, pairs)])
     states = [f"s{s}" for s in range(len(table))]
     return MDP(states, [f"a{a}" for a in range(width)], np.eye(1, len(table))[0], first, outcomes)
