@@ -27,7 +27,7 @@ TRACES = ["td_lambda", "monte_carlo", "sarsa_lambda", "watkins_q_lambda", "peng_
 PLANNERS = ["dyna_q", "replay_q", "prioritized_sweeping", "best_match_lvm", "best_match_ntm"]
 MORE_ONE_STEP = ["maxmin_q", "speedy_q", "weighted_double_q", "differential_sarsa", "emphatic_td", "ucb_q"]
 N_STEP = ["n_step_td", "n_step_sarsa", "n_step_expected_sarsa", "tree_backup"]
-RETURNS = ["lambda_return", "true_online_td", "true_online_sarsa", "batch_td", "batch_monte_carlo"]
+RETURNS = ["lambda_return", "true_online_td", "true_online_sarsa", "batch_monte_carlo"]
 SEARCHERS = ["reinforce", "natural_actor_critic", "adhdp", "nes", "cma_es"]
 MAZE, CAR, POLE = {"type": "dyna_maze", "noise": 0.2}, {"type": "mountain_car"}, {"type": "cart_pole"}
 
@@ -104,7 +104,7 @@ def rows() -> Iterator[Row]:
     for name in ("q_learning", "ucb", "gradient_bandit"):
         yield row("ten-armed testbed", "testbed", name, name)
     yield row("blackjack", {"type": "blackjack", "start": "uniform"}, "monte_carlo_es", "monte_carlo_es")
-    for name in ("ucbvi", "psrl", "semi_gradient_dp"):
+    for name in ("ucbvi", "psrl", "semi_gradient_dp", "batch_td"):  # these solve a whole model, over and over
         for states in (6, 500):
             yield row(*random_mdp(states, 4), name, name, 2_000_000 // states, 4)
     for kind in ("aggregation", "polynomial", "fourier"):

@@ -29,6 +29,10 @@ def within(index: int, length: int) -> int:
     return index
 
 
+def prefetch(table: Any, row: int) -> None:
+    """Have the CPU start fetching a row that will soon be read. It need not exist."""
+
+
 def lowest_bit(bits: int) -> int:
     """The position of the lowest 1."""
     return int(bits & -bits).bit_length() - 1

@@ -15,6 +15,7 @@ from rlx.kernel.batch import aligned_records
 from rlx.kernel.cache import ptx_for
 from rlx.kernel.gpu.card import Card, Launch
 from rlx.kernel.gpu.placement import FINISHED, RUNNING, Placement
+from tests.harness import only_job
 from tests.test_contracts import ALGORITHMS, job_of
 
 RUNS = np.arange(3)
@@ -71,6 +72,11 @@ def test_without_a_card(name, emulated, tmp_path):
         pytest.skip("NVIDIA has no assembler for this system")
     (tmp_path / "runs.ptx").write_text(ptx_of(template))
     subprocess.run([found[0], "-arch=sm_90", "-O0", "runs.ptx"], cwd=tmp_path, check=True)
+
+
+def test_a_large_model_with_long_rows(emulated):
+    environment = {"type": "random_mdp", "states": 100, "actions": 70, "successors": 3}
+    assert_leaves_the_cpus_bits(RunTemplate(only_job("q_learning", environment, train={"steps": 300})))
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)

@@ -4,6 +4,7 @@ from rlx.agents.approximators.base import TABLE_STEP, Approximator, Function
 from rlx.agents.task import Task
 from rlx.components import register
 from rlx.kernel import Row, Rows
+from rlx.kernel.hints import prefetch
 
 
 class TableFunction(Function):
@@ -16,6 +17,9 @@ class TableFunction(Function):
 
     def outputs(self, state: int) -> Row:
         return self.rows[state]
+
+    def prefetch(self, state: int) -> None:
+        prefetch(self.rows, state)
 
     def feature_weights(self, feature: int) -> Row:
         return self.rows[feature]

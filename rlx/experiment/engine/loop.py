@@ -38,7 +38,7 @@ def step_together(runs: Any, count: int, steps: int) -> int:
         for i in range(count):
             runs[i].send_action()
         for i in range(count):
-            runs[i].env.stepper.simulate()
+            runs[i].simulate()
         eventful = 0  # a bit per run, as a branch at each episode's end would be mispredicted
         for i in range(count):
             eventful |= runs[i].observe_and_learn() << i
@@ -78,6 +78,10 @@ class Run(RunState):
     def send_action(self) -> None:
         env = self.env
         env.stepper.begin(env.state, self.agent.action_map.apply(env.action, env.state))
+
+    def simulate(self) -> None:
+        self.env.stepper.simulate()
+        self.large_tables.prefetch(self.env.stepper.outcome[0])
 
     def observe_and_learn(self) -> bool:
         """Finish the step, and say whether `handle_events` has something to do."""

@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from rlx.agents.approximators.table import TableFunction
 from rlx.agents.base import Agent
 from rlx.agents.ensembles.ensemble import Ensemble
 from rlx.agents.task import TRAINING, Task
@@ -14,7 +15,9 @@ from rlx.environments.model_sampler import ILLEGAL
 from rlx.experiment.engine.env_state import NEVER, EnvState
 from rlx.experiment.engine.guards import Guard
 from rlx.experiment.engine.segments import MAX_ENDLESS_EPISODES, NO_PAUSE, SegmentSchedule
+from rlx.experiment.engine.steppers import LargeModelStepper
 from rlx.kernel import Compiled, ObjectGroup, RefGroup, Rows, Snapshot, call_hook, cold, frozen
+from rlx.kernel.snapshot import reachable
 from rlx.metrics.base import Recorder
 from rlx.metrics.log import EPISODES, TOTALS
 
@@ -44,6 +47,8 @@ class RunState(Compiled):
         self.agent, self.env, self.clock, self.guard = agent, env, task.clock, guard
         self.to_start, self.recorders = RefGroup(task.to_start), ObjectGroup(recorders)
         self.observers = RefGroup(recorder for recorder in recorders if hasattr(recorder, "observe"))
+        parts = reachable([agent], set()) if isinstance(env.stepper, LargeModelStepper) else ()
+        self.large_tables = RefGroup(part for part in parts if isinstance(part, TableFunction))
         self.discount, self.limit_is_terminal = task.discount, schedule.train.time_limit_is_terminal
 
         # Tests and measurements work on the run's own objects, which are saved before and restored after.

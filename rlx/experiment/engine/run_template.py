@@ -27,7 +27,13 @@ from rlx.experiment.engine.env_state import (
 from rlx.experiment.engine.guards import Guard, plugin_guard
 from rlx.experiment.engine.loop import ChooseFirstRun, Run, SynchronousRun
 from rlx.experiment.engine.python_agent import PythonAgent, own_actions
-from rlx.experiment.engine.steppers import CheckedStepper, LegalActionsStepper, ModelStepper, Stepper
+from rlx.experiment.engine.steppers import (
+    CheckedStepper,
+    LargeModelStepper,
+    LegalActionsStepper,
+    ModelStepper,
+    Stepper,
+)
 from rlx.experiment.plan import Stage
 from rlx.experiment.store import Runs
 from rlx.experiment.store.manifest import maker
@@ -43,6 +49,7 @@ if TYPE_CHECKING:
     from rlx.experiment.engine.job import Job
 
 ENVIRONMENT_STREAMS = 2  # the first are the environment's: one for training, and one for tests
+MAX_CACHED_OUTCOMES = 2**14  # about what a core's own cache holds
 
 
 @contextlib.contextmanager
@@ -108,7 +115,8 @@ class RunTemplate:
         blank_action = row(task.actions.low) if isinstance(task.actions, Box) else 0
         parts = simulator, copy.copy(self.job.observation_map), blank_action
         if isinstance(simulator, ModelSampler):
-            return ModelStepper(*parts)
+            is_large = len(simulator.outcomes) > MAX_CACHED_OUTCOMES and not task.synchronous
+            return LargeModelStepper(*parts) if is_large else ModelStepper(*parts)
         if task.legal:
             return LegalActionsStepper(task.legal, task.clock, *parts)
         is_trusted = is_ours(type(environment)) and environment.compiled

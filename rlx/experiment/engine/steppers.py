@@ -10,6 +10,7 @@ from rlx.environments.legal_actions import LegalActions
 from rlx.environments.model_sampler import ILLEGAL
 from rlx.environments.observation_maps import ObservationMap
 from rlx.kernel import Compiled, call_hook, row, unlikely
+from rlx.kernel.hints import prefetch
 
 
 class Stepper(Compiled):
@@ -51,6 +52,23 @@ class ModelStepper(Stepper):
 
     def finish(self) -> tuple[int, float, int]:
         return self.simulator.outcome(self.slot)
+
+
+class LargeModelStepper(ModelStepper):
+    """For an MDP that outgrows the CPU's cache. Each pass starts fetching what the next one reads."""
+
+    def begin(self, state: int, action: int) -> None:
+        pair = self.simulator.pairs[state, action]
+        prefetch(self.simulator.outcomes, pair["first"])
+        prefetch(self.simulator.outcomes, pair["first"] + pair["count"])
+        super().begin(state, action)
+
+    def simulate(self) -> None:
+        self.outcome = self.simulator.outcome(self.slot)
+        prefetch(self.simulator.pairs, self.outcome[0])
+
+    def finish(self) -> tuple[int, float, int]:
+        return self.outcome
 
 
 class CheckedStepper(Stepper):

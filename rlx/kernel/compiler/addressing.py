@@ -23,6 +23,11 @@ define i64 @rlx.opaque(i64 %x) alwaysinline {{
   %same = call i64 asm "", "=r,0"(i64 %x)
   ret i64 %same
 }}
+declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
+define void @rlx.prefetch(ptr %address) alwaysinline {{
+  call void @llvm.prefetch.p0(ptr %address, i32 0, i32 3, i32 1)
+  ret void
+}}
 define i8 @rlx.should_stop(ptr %state) alwaysinline {{
   %slot = getelementptr i8, ptr %state, i64 {CallState.should_stop.offset}
   %ask = load ptr, ptr %slot
@@ -64,6 +69,10 @@ def length_at(lower: Any, field: Any, is_own: bool) -> Any:
 def opaque(lower: Any, word: Any) -> Any:
     """The same integer, of which the optimiser then knows nothing."""
     return memory.call(lower.builder, "rlx.opaque", I64, word)
+
+
+def prefetch(lower: Any, address: Any) -> None:
+    memory.call(lower.builder, "rlx.prefetch", ir.VoidType(), address)
 
 
 def should_stop(lower: Any) -> Any:

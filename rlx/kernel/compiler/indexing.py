@@ -12,6 +12,7 @@ from rlx.kernel.compiler import addressing, integers, memory
 from rlx.kernel.compiler.kinds import ADDRESS, I64, ListKind, Operation, RowKind, RowsKind, is_number
 from rlx.kernel.compiler.refusals import refusal
 from rlx.kernel.compiler.vectors import Vectors
+from rlx.kernel.hints import prefetch
 
 
 def _index_kind(index: types.Type, count: int) -> types.Type | None:
@@ -114,6 +115,19 @@ def _runs(kind: ListKind, assigned: Sequence[types.Type]) -> Operation:
     return Operation(kind.item, [kind, types.int64], read)
 
 
+def _prefetch(kind: types.Type) -> Operation:
+    def emit(lower: Any, table: Any, row: Any) -> None:
+        b = lower.builder
+        if isinstance(kind, RowsKind):
+            start, nbytes = addressing.array_at(lower, table, kind.writeable), I64(kind.row.vector.nbytes)
+        else:
+            model = lower.context.data_model_manager[kind]
+            start, nbytes = model.get(b, table, "data"), b.extract_value(model.get(b, table, "strides"), 0)
+        addressing.prefetch(lower, b.gep(b.bitcast(start, ADDRESS), [b.mul(row, nbytes)]))
+
+    return Operation(types.none, [kind, types.int64], emit)
+
+
 def check_plain_index(container: types.Type, index: types.Type) -> None:
     """NumPy takes a boolean for a mask, and numba would take it for a number."""
     parts = list(index) if isinstance(index, types.BaseTuple) else [index]
@@ -128,6 +142,8 @@ def operation(function: Any, operands: Sequence[types.Type]) -> Operation | None
     """None leaves it to numba, which has slices and the rest of NumPy's indexing."""
     if function is len and len(operands) == 1 and isinstance(operands[0], RowsKind):
         return Operation(types.int64, operands, lambda lower, rows: _length(lower, operands[0], rows))
+    if function is prefetch:
+        return _prefetch(operands[0])
     if function not in (operator.getitem, operator.setitem):
         return None
     kind, index, *assigned = operands

@@ -86,6 +86,7 @@ define double @sqrt(double %x) alwaysinline {{
   ret double %root
 }}
 define i64 @rlx.opaque(i64 %x) alwaysinline {{ ret i64 %x }}
+define void @rlx.prefetch(ptr %address) alwaysinline {{ ret void }}
 define i8 @rlx.should_stop(ptr %state) alwaysinline {{
   %flag = call ptr @rlx.from_state(ptr %state, i64 {STOP})
   %answer = load volatile i8, ptr %flag

@@ -9,11 +9,14 @@ import numpy as np
 import pytest
 
 from rlx.api.experiment import Experiment, load
+from rlx.experiment.engine import run_template
+from rlx.experiment.engine.run_template import RunTemplate
 from rlx.experiment.runner import run
 from rlx.experiment.runner.worker import Worker
 from rlx.kernel.machine import cpu
 from tests.commands import SMALL, config, exported, finished, rlx
 from tests.experiment.runner.samples import busy, in_python, with_plugin
+from tests.harness import only_job, runs
 
 
 def export_of(path, out, *options):
@@ -136,3 +139,12 @@ def test_all_cores_means_those_allocated(tmp_path, monkeypatch):
         os.sched_setaffinity(0, allowed)
     load(config(tmp_path)).run()
     assert counts == [1, joblib.cpu_count()]
+
+
+def test_prefetching_for_a_large_model_changes_no_run(monkeypatch):
+    environment = {"type": "dyna_maze", "noise": 0.2, "reward_noise": 1}
+    settings = {"train": {"steps": 3000}, "test": {"steps": 50, "every": 1000}, "repetitions": 5}
+    usual = runs({"it": "double_q"}, environment, **settings)
+    monkeypatch.setattr(run_template, "MAX_CACHED_OUTCOMES", 0)
+    assert RunTemplate(only_job("double_q", environment, **settings)).run.large_tables.items
+    assert runs({"it": "double_q"}, environment, **settings).equals(usual)
