@@ -123,7 +123,8 @@ def fast_exp2(exponents: Row) -> Any:
 
 def find(values: Row, number: float) -> int:
     """Where the number first occurs, or -1."""
-    return values.tolist().index(number) if number in values.tolist() else -1
+    numbers = values.tolist()
+    return numbers.index(number) if number in numbers else -1
 
 
 def sample(weights: Row, u: float) -> int:

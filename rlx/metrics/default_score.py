@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlx.environments.assembly import repeats
 from rlx.environments.base import TERMINAL, Environment
 from rlx.environments.model import MDP
 from rlx.environments.random_play import random_steps
@@ -65,7 +64,7 @@ def _from_model(model: MDP) -> Pay:
 def _common_reward(model: MDP, ends: bool) -> float | None:
     common = None
     for first, outcomes in model.blocks():
-        pairs, _ = repeats(np.diff(first))
+        pairs = np.repeat(np.arange(len(first) - 1), np.diff(first))
         p = outcomes["p"] * (model.terminal[outcomes["state"]] == ends)
         chances = np.bincount(pairs, p)
         means = np.bincount(pairs, p * outcomes["reward"])[chances > 0] / chances[chances > 0]

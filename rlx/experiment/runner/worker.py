@@ -115,10 +115,11 @@ def finish(
 ) -> float:
     """Step a batch to its end, and return the processor time that this took."""
     addresses, left, rounds, cpu_before = batch.addresses.copy(), len(batch.addresses), 1, _cpu_time()
+    interleaved = interleave(template)
     with running(template.job):
         while left and not should_stop():
             began = time.perf_counter()
-            left = kernel(addresses, left, interleave(template), rounds, should_stop=should_stop)
+            left = kernel(addresses, left, interleaved, rounds, should_stop=should_stop)
             speed = rounds / max(time.perf_counter() - began, 1e-7)
             rounds = int(max(1, min(speed * SECONDS_PER_CALL, 1024 * rounds)))
             if progress and left:

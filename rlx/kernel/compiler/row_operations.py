@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
@@ -105,16 +104,18 @@ def _below_max(v: Vectors, x: Any) -> Any:
 
 def _argmax(v: Vectors, x: Any) -> Any:
     """0 if no lane equals the maximum, as in a row of NaN."""
-    first = _first_equal(v, x, v.reduce(x, -math.inf, v.larger))
-    return v.b.select(v.b.icmp_unsigned("<", first, I64(v.kind.size)), first, I64(0))
+    return _first_equal(v, x, v.reduce(x, -math.inf, v.larger), otherwise=0)
 
 
-def _first_equal(v: Vectors, x: Any, wanted: Any) -> Any:
-    """The row's length or more, if no lane is equal."""
-    b, lanes = v.b, v.kind.lanes
+def _find(v: Vectors, x: Any, number: Any) -> Any:
+    return _first_equal(v, x, v.splat(number), otherwise=-1)
+
+
+def _first_equal(v: Vectors, x: Any, wanted: Any, otherwise: int) -> Any:
+    b, lanes, none = v.b, v.kind.lanes, v.constant(v.kind.size, I32)
 
     def set_bits(chunk: Any, index: Any, bits: Any) -> list[Any]:
-        own = b.zext(b.bitcast(b.fcmp_ordered("==", chunk, wanted), ir.IntType(lanes)), I64)
+        own = v.lane_bits(b.fcmp_ordered("==", chunk, wanted))
         return [b.or_(bits, b.shl(own, b.mul(index, I64(lanes))))]
 
     def keep_earliest(chunk: Any, index: Any, earliest: Any) -> list[Any]:
@@ -122,15 +123,11 @@ def _first_equal(v: Vectors, x: Any, wanted: Any) -> Any:
         return [b.select(b.icmp_unsigned("<", found, earliest), found, earliest)]
 
     if v.kind.size <= I64.width:
-        return memory.call(b, "llvm.cttz.i64", I64, *v.fold(x, math.nan, [I64(0)], set_bits), I1(0))
-    none = v.constant(v.kind.size, I32)
-    [earliest] = v.fold(x, math.nan, [none], keep_earliest)
-    return b.zext(memory.call(b, f"llvm.vector.reduce.umin.v{lanes}i32", I32, earliest), I64)
-
-
-def _find(v: Vectors, x: Any, number: Any) -> Any:
-    first, size = _first_equal(v, x, v.splat(number)), I64(v.kind.size)
-    return v.b.select(v.b.icmp_unsigned("<", first, size), first, I64(-1))
+        first = memory.call(b, "llvm.cttz.i64", I64, *v.fold(x, math.nan, [I64(0)], set_bits), I1(0))
+    else:
+        [earliest] = v.fold(x, math.nan, [none], keep_earliest)
+        first = b.zext(memory.call(b, f"llvm.vector.reduce.umin.v{lanes}i32", I32, earliest), I64)
+    return b.select(b.icmp_unsigned("<", first, I64(v.kind.size)), first, I64(otherwise))
 
 
 def _all(v: Vectors, x: Any) -> Any:

@@ -29,7 +29,7 @@ def _by_running_sums(v: Vectors, weights: Any, u: Any) -> Any:
         return [v.shuffle(sums[-1], [lanes - 1] * lanes)]
 
     def count(x: Any, _: Any, so_far: Any) -> list[Any]:
-        reached = b.zext(b.bitcast(b.fcmp_ordered("<=", x, threshold), ir.IntType(lanes)), I64)
+        reached = v.lane_bits(b.fcmp_ordered("<=", x, threshold))
         return [b.add(so_far, memory.call(b, "llvm.ctpop.i64", I64, reached))]
 
     [total] = v.fold(weights, 0.0, [v.constant(-0.0)], accumulate)

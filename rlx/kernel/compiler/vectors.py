@@ -118,6 +118,10 @@ class Vectors:
         within = ir.VectorType(I32, self.kind.lanes)(list(range(self.kind.lanes)))
         return self.b.add(self.splat(self.b.mul(start, I32(self.kind.lanes))), within)
 
+    def lane_bits(self, flags: Any) -> Any:
+        """A comparison's result as an integer, with a bit for each lane."""
+        return self.b.zext(self.b.bitcast(flags, ir.IntType(self.kind.lanes)), I64)
+
     def intrinsic(self, name: str, *chunks: Any) -> Any:
         return memory.call(self.b, f"llvm.{name}.v{self.kind.lanes}f{self.bits}", self.kind.chunk, *chunks)
 
